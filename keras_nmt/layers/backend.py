@@ -12,6 +12,8 @@ Shape = Sequence[int | None]
 
 if keras.config.backend() == "tensorflow":
     import tensorflow as tf
+
+    from keras_nmt.layers.lean_gradients import lean_gradients
 elif keras.config.backend() == "jax":
     import jax
 else:
@@ -41,7 +43,8 @@ def scan(
         return tf.TensorArray(dtype, length, element_shape=shape, clear_after_read=False)
 
     def body(time: Tensor, carried: Nest, outputs: Nest) -> Nest:
-        new, output = step(carried, tf.nest.map_structure(lambda x: x.read(time), slices))
+        with lean_gradients():
+            new, output = step(carried, tf.nest.map_structure(lambda x: x.read(time), slices))
         outputs = tf.nest.map_structure(lambda x, y: x.write(time, y), outputs, output)
         return time + 1, _shaped_like(new, carried), outputs
 

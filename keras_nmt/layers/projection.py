@@ -41,7 +41,10 @@ class Projection(Layer):
     def call(self, inputs: Tensor) -> Tensor:
         product = ops.matmul(flatten_rows(inputs), self.kernel)
         if self.layer_norm:
-            product = _normalize(product) * self.gain
+            wide = (
+                ops.cast(x, "float32") for x in (product, self.gain)
+            )  # Squares overflow float16.
+            product = ops.cast(_normalize(*wide), product.dtype)
         if self.use_bias:
             product = product + self.bias
         return restore_rows(product, inputs)
@@ -57,8 +60,17 @@ def projection(owner: Layer, name: str, input_dim: Any, units: int, **options: A
     return layer
 
 
-def _normalize(product: Tensor) -> Tensor:
-    wide = ops.cast(product, "float32")  # Squares overflow float16.
-    centred = wide - ops.mean(wide, axis=-1, keepdims=True)
-    variance = ops.mean(ops.square(centred), axis=-1, keepdims=True)
-    return ops.cast(centred * ops.rsqrt(variance + EPSILON), product.dtype)
+@ops.custom_gradient
+def _normalize(rows: Tensor, gain: Tensor) -> Any:
+    """Written out, the gradient takes half as many passes over the rows as derived."""
+    centred = rows - ops.mean(rows, axis=-1, keepdims=True)
+    scale = ops.rsqrt(ops.mean(ops.square(centred), axis=-1, keepdims=True) + EPSILON)
+    unit = centred * scale
+
+    def gradient(*args: Tensor, upstream: Tensor = None) -> Any:
+        (upstream,) = args if upstream is None else (upstream,)
+        along, weights = upstream * unit, ops.expand_dims(gain / gain.shape[0], 1)
+        kept = upstream * gain - unit * ops.matmul(along, weights) - ops.matmul(upstream, weights)
+        return kept * scale, ops.sum(along, axis=0)
+
+    return unit * gain, gradient
