@@ -7,7 +7,6 @@ import pytest
 from test_cli import assert_one_line
 
 from keras_nmt import InputError, models
-from keras_nmt.cli.train import PRESET_NAMES
 from keras_nmt.training import Settings, running_text
 
 SOURCE, TARGET = "She has lost my red bag.", "Sie hat meine rote Tasche verloren."
@@ -71,7 +70,6 @@ def test_a_configuration_file_changes_the_preset(write):
     settings = Settings.from_toml(write("a.toml", *lines), minutes=2)
     decoder = models.from_preset(settings.preset, 9, settings.architecture).decoder
     assert (decoder.cell, decoder.depth, settings.epochs, settings.minutes) == ("lstm", 2, None, 2)
-    assert set(PRESET_NAMES) == set(models.PRESETS)
 
 
 @pytest.mark.parametrize(

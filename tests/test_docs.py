@@ -3,6 +3,7 @@
 import doctest
 import gzip
 import re
+import runpy
 import shlex
 import shutil
 from pathlib import Path
@@ -12,7 +13,7 @@ import numpy as np
 import pytest
 from support import python
 
-from keras_nmt import layers, models, search
+from keras_nmt import Translator, layers, models, search, training
 from keras_nmt.cli.main import make_parser
 from keras_nmt.demo.phrasebook import phrasebook
 from keras_nmt.training import Settings
@@ -88,3 +89,37 @@ def test_language_model_recipe(tmp_path):
 def test_compare_cells_recipe(tmp_path):
     printed = recipe("compare_cells", "--out", tmp_path / "a.png", "--steps", 2, "--seeds", 1)
     assert "lstm: right" in printed and (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.fixture
+def untrained_recipe(folder, tmp_path, monkeypatch):
+    """Runs a recipe with the demo's model for what it would train. Gives pairs and names."""
+
+    def run(name, *arguments):
+        taught = []
+        monkeypatch.setattr(training, "train", lambda pairs, *_: taught.extend(pairs) or folder)
+        monkeypatch.setattr("sys.argv", [name, "--out", *map(str, (tmp_path, *arguments))])
+        return taught, runpy.run_path(ROOT / "recipes" / f"{name}.py")
+
+    return run
+
+
+def test_tatoeba_recipe_leaks_neither_side_of_its_test_set(untrained_recipe, tmp_path):
+    rows = (f"{start}{a}\t{b}\tCC-BY 2.0\n" for a, b in phrasebook(200) for start in ("", "So "))
+    (tmp_path / "deu.txt").write_text("".join(rows))
+    taught, names = untrained_recipe("tatoeba", "--data", tmp_path)
+    for side in (0, 1):
+        seen = {pair[side] for pair in taught}
+        assert len(seen) > 100 and not seen & {pair[side] for pair in names["test"]}
+
+
+def test_distill_recipe_adds_the_teachers_translations(untrained_recipe, demo, folder, tmp_path):
+    sources = [source for source, _ in demo.translations[:20]]
+    data = tmp_path / "pairs.tsv"
+    data.write_text("".join(f"{source}\tNicht die Worte des Lehrers.\n" for source in sources))
+    taught, _ = untrained_recipe("distill", folder, "--data", data, "--valid", data)
+    assert taught[20:] == list(zip(sources, Translator(folder).translate(sources), strict=True))
+
+
+def test_the_best_recipes_settings_load():
+    assert Settings.from_toml(ROOT / "recipes" / "multi30k_best.toml").consistency > 0

@@ -29,7 +29,7 @@ SPANS = [
 MORE = [
     "news.google.ca", "shop.example.ch/a?b=1", "config.yaml", "ASP.NET", "иван@пример.рф", "&Auml;",
     "{user name}", "<%= name %>", "<!DOCTYPE html>", "{% if x %}", "@john_doe", "#travel", "$name",
-    "MP3", "550e8400-e29b-41d4-a716-446655440000", "`a b`",
+    "MP3", "550e8400-e29b-41d4-a716-446655440000", "`a b`", "\x1b[1;31m",
 ]  # fmt: skip
 
 

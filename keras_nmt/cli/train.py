@@ -10,10 +10,7 @@ import dataclasses
 import sys
 
 from keras_nmt.cli.options import add_cleaning, add_data, clean_data, every_pair
-
-PRESET_NAMES = (
-    "default", "tiny", "large", "no-attention", "bahdanau", "deep-transition", "stacked", "bideep",
-)  # fmt: skip
+from keras_nmt.presets import PRESETS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_cleaning(parser)
     add("--valid", nargs="+", action="append", metavar="FILE", help="default: held out of --data")
     add("--out", required=True, metavar="DIR", help="the training folder")
-    add("--preset", metavar="NAME", help=", ".join(PRESET_NAMES))
+    add("--preset", metavar="NAME", help=", ".join(PRESETS))
     add("--config", metavar="FILE", help="a TOML file that changes the preset or the training")
     add("--init-from", metavar="MODEL", help="fine-tune this model, and keep its vocabulary")
     add("--patience", type=int, metavar="N", help="stop after N validations without a new best")

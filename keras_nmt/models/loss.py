@@ -5,7 +5,7 @@ from typing import Any
 import keras
 from keras import ops
 
-from keras_nmt.errors import check_rate
+from keras_nmt.errors import check_number, check_rate
 from keras_nmt.layers.backend import Tensor, gather, sum_over_replicas
 from keras_nmt.layers.base import register
 from keras_nmt.layers.shapes import flatten_rows
@@ -50,6 +50,12 @@ def token_losses(ids: Tensor, logits: Tensor, label_smoothing: float = 0.0) -> T
     return ops.reshape(losses, ops.shape(ids)) * real_tokens(ids)
 
 
+def _mean(losses: Tensor, ids: Tensor, sample_weight: Tensor | None) -> Tensor:
+    if sample_weight is not None:
+        losses *= ops.reshape(ops.cast(sample_weight, "float32"), (ops.shape(losses)[0], -1))
+    return ops.sum(losses) / ops.maximum(token_count(ids), 1.0)
+
+
 @register
 class TokenCrossEntropy(keras.losses.Loss):
     """Cross-entropy from logits, averaged over the batch's real tokens. Id 0 is padding.
@@ -58,20 +64,36 @@ class TokenCrossEntropy(keras.losses.Loss):
 
     Args:
         label_smoothing: The share of each target's probability spread over the vocabulary.
+        consistency: Above 0, the model makes a second pass in training, with other dropout masks,
+            and this weighs the mean of the two passes' Kullback-Leibler divergences from each
+            other (R-Drop, Liang et al. 2021). It doubles an update's cost.
     """
 
-    def __init__(self, label_smoothing: float = 0.0, name: str = "token_cross_entropy") -> None:
+    def __init__(
+        self,
+        label_smoothing: float = 0.0,
+        consistency: float = 0.0,
+        name: str = "token_cross_entropy",
+    ) -> None:
         super().__init__(name=name, dtype="float32")
         self.label_smoothing = check_rate("label_smoothing", label_smoothing)
+        self.consistency = check_number("consistency", consistency)
 
     def __call__(self, y_true: Tensor, y_pred: Tensor, sample_weight: Tensor = None) -> Tensor:
-        losses = token_losses(y_true, y_pred, self.label_smoothing)
-        if sample_weight is not None:
-            losses *= ops.reshape(ops.cast(sample_weight, "float32"), (ops.shape(losses)[0], -1))
-        return ops.sum(losses) / ops.maximum(token_count(y_true), 1.0)
+        return _mean(token_losses(y_true, y_pred, self.label_smoothing), y_true, sample_weight)
+
+    def disagreement(
+        self, y_true: Tensor, first: Tensor, second: Tensor, sample_weight: Tensor = None
+    ) -> Tensor:
+        """The consistency term for two passes' logits."""
+        first, second = flatten_rows(first), flatten_rows(second)
+        # The normalisers cancel in the sum of the two divergences.
+        both = ops.sum((ops.softmax(first) - ops.softmax(second)) * (first - second), axis=-1)
+        losses = ops.reshape(both, ops.shape(y_true)) * real_tokens(y_true)
+        return self.consistency / 2 * _mean(losses, y_true, sample_weight)
 
     def get_config(self) -> dict[str, Any]:
-        return {"label_smoothing": self.label_smoothing, "name": self.name}
+        return {key: getattr(self, key) for key in ("label_smoothing", "consistency", "name")}
 
 
 @register

@@ -90,6 +90,12 @@ class TokenModel(Configured, keras.Model):
     ) -> Tensor:
         set_keras_mask(y_pred, self.compute_mask(x))
         loss = super().compute_loss(x, x["target"], y_pred, sample_weight, training)
+        if training and isinstance(self.loss, TokenCrossEntropy) and self.loss.consistency:
+            if "continues" in x:
+                raise InputError("consistency needs separate sentences, not running text")
+            again = self(x, training=True)
+            loss = (loss + super().compute_loss(x, x["target"], again, sample_weight)) / 2
+            loss += self.loss.disagreement(x["target"], y_pred, again, sample_weight)
         self.token_loss.update_state(loss * replica_count(), token_count(x["target"]))
         return loss
 

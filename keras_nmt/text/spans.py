@@ -30,6 +30,7 @@ _KINDS = {
     "block": [rf"</?(?i:{_BLOCKS}){_ATTRIBUTES}"],
     "tag": [
         rf"</?(?:[A-Za-z][\w:.-]{{0,99}}+|\d{{1,3}}){_ATTRIBUTES}",
+        r"\x1b\[[\d;]{0,40}+[A-Za-z]",  # A terminal's colour code.
         r"<[!?][^<>]{0,2000}+>|\{%[^{}]{0,200}+\}",
         rf"\[(?=[^\[\]]{{1,200}}+\]\()|\]\({_URL_PART}{{1,2000}}+\)",  # A Markdown link's ends.
     ],

@@ -94,7 +94,8 @@ def build_model(settings: Settings, vocabulary: Vocabulary, start: Any = None) -
         gradient_accumulation_steps=settings.accumulation if settings.accumulation > 1 else None,
     )
     optimizer.build(model.trainable_variables)
-    model.compile(optimizer, models.TokenCrossEntropy(settings.label_smoothing))
+    loss = models.TokenCrossEntropy(settings.label_smoothing, settings.consistency)
+    model.compile(optimizer, loss)
     return model
 
 

@@ -7,8 +7,9 @@ from typing import Any
 from keras_nmt.corpus import read_lines
 from keras_nmt.errors import InputError, check_choice, check_count, check_number, check_rate
 from keras_nmt.files import PathLike
-from keras_nmt.models.presets import SECTIONS, Sections, check_keys, from_preset
+from keras_nmt.models.assembly import check_keys, from_preset
 from keras_nmt.models.schedule import DECAY, WARMUP
+from keras_nmt.presets import SECTIONS, Sections
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Settings:
     weight_decay: float = 0.1
     clip_norm: float = 1.0
     label_smoothing: float = 0.1
+    consistency: float = 0.0
     copying: float = 0.15
     subword_sampling: float = 0.0
     averaging: float = 0.0
@@ -50,7 +52,7 @@ class Settings:
                 check_number(name, getattr(self, name), positive=True)
         for name in ("warmup", "weight_decay", "label_smoothing", "copying", "averaging"):
             check_rate(name, getattr(self, name))
-        for name in ("decay", "subword_sampling"):
+        for name in ("decay", "consistency", "subword_sampling"):
             check_number(name, getattr(self, name))
         for name in ("source_language", "target_language", "init_from"):
             if not isinstance(getattr(self, name), str | None):

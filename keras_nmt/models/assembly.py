@@ -1,4 +1,4 @@
-"""Named architectures, and the translation model that a nested description gives."""
+"""The translation model that a preset and a nested description give."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -6,43 +6,9 @@ from typing import Any
 from keras_nmt import layers
 from keras_nmt.errors import InputError, check_choice
 from keras_nmt.models.seq2seq import Seq2Seq
+from keras_nmt.presets import BASE, PRESETS, SECTIONS, Sections
 from keras_nmt.text.vocabulary import Vocabulary
 
-Sections = Mapping[str, Mapping[str, Any]]
-
-_BASE: Sections = {
-    "model": {"embedding_dim": 192, "dropout": 0.2},
-    "encoder": {"kind": "bidirectional", "units": 256},
-    "attention": {"kind": "additive"},
-    "decoder": {"units": 256},
-}
-#: Each preset is the default with these changes.
-PRESETS: dict[str, Sections] = {
-    "default": {},
-    "tiny": {
-        "model": {"embedding_dim": 64, "dropout": 0.1},
-        "encoder": {"units": 96},
-        "decoder": {"units": 96},
-    },
-    "large": {
-        "model": {"embedding_dim": 384, "dropout": 0.3},
-        "encoder": {"units": 512},
-        "decoder": {"units": 512},
-    },
-    "no-attention": {
-        "encoder": {"kind": "forward", "cell": "lstm", "depth": 2},
-        "attention": {"kind": "none"},
-        "decoder": {"cell": "lstm", "transitions": 1, "depth": 2},
-    },
-    "bahdanau": {"decoder": {"order": "bahdanau", "transitions": 1}},
-    "deep-transition": {"encoder": {"transitions": 4}, "decoder": {"transitions": 8}},
-    "stacked": {"encoder": {"depth": 4}, "decoder": {"depth": 4}},
-    "bideep": {
-        "encoder": {"depth": 2, "transitions": 2},
-        "decoder": {"depth": 2, "transitions": 4, "higher_transitions": 2},
-    },
-}
-SECTIONS = tuple(_BASE)
 _ENCODERS = {"bidirectional": layers.BidirectionalEncoder, "forward": layers.RecurrentStack}
 _ATTENTIONS = {
     "additive": layers.BahdanauAttention,
@@ -66,7 +32,7 @@ def from_preset(
     """
     preset, changes = PRESETS[check_choice("preset", name, PRESETS)], changes or {}
     check_keys("section", changes, SECTIONS)
-    parts = {key: {**_BASE[key], **preset.get(key, {}), **changes.get(key, {})} for key in SECTIONS}
+    parts = {key: {**BASE[key], **preset.get(key, {}), **changes.get(key, {})} for key in SECTIONS}
 
     def make(section: str, cls: Any, **given: Any) -> Any:
         known = set(cls.argument_names()) - given.keys() if cls else set()

@@ -1,0 +1,41 @@
+"""The named architectures, as data that the command line can list without loading Keras."""
+
+from collections.abc import Mapping
+from typing import Any
+
+#: Constructor arguments by section: "model", "encoder", "attention", "decoder".
+Sections = Mapping[str, Mapping[str, Any]]
+
+BASE: Sections = {
+    "model": {"embedding_dim": 192, "dropout": 0.2},
+    "encoder": {"kind": "bidirectional", "units": 256},
+    "attention": {"kind": "additive"},
+    "decoder": {"units": 256},
+}
+#: Each preset is the default with these changes.
+PRESETS: dict[str, Sections] = {
+    "default": {},
+    "tiny": {
+        "model": {"embedding_dim": 64, "dropout": 0.1},
+        "encoder": {"units": 96},
+        "decoder": {"units": 96},
+    },
+    "large": {
+        "model": {"embedding_dim": 384, "dropout": 0.3},
+        "encoder": {"units": 512},
+        "decoder": {"units": 512},
+    },
+    "no-attention": {
+        "encoder": {"kind": "forward", "cell": "lstm", "depth": 2},
+        "attention": {"kind": "none"},
+        "decoder": {"cell": "lstm", "transitions": 1, "depth": 2},
+    },
+    "bahdanau": {"decoder": {"order": "bahdanau", "transitions": 1}},
+    "deep-transition": {"encoder": {"transitions": 4}, "decoder": {"transitions": 8}},
+    "stacked": {"encoder": {"depth": 4}, "decoder": {"depth": 4}},
+    "bideep": {
+        "encoder": {"depth": 2, "transitions": 2},
+        "decoder": {"depth": 2, "transitions": 4, "higher_transitions": 2},
+    },
+}
+SECTIONS = tuple(BASE)

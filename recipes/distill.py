@@ -1,0 +1,46 @@
+"""A large model or an ensemble teaches a small one for the device (Kim and Rush 2016).
+
+python recipes/distill.py TEACHER [TEACHER ...] --data train.en train.de --valid val.en val.de
+
+The student learns from the references and from the teacher's translations, which are more regular.
+"""
+
+import argparse
+from pathlib import Path
+
+from keras_nmt import Translator, corpus, export, models, runtime, training
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("teachers", nargs="+", help="training folders; several are an ensemble")
+parser.add_argument(
+    "--data", nargs="+", required=True, help="two aligned files, or a bilingual one"
+)
+parser.add_argument("--valid", nargs="+", required=True, help="pairs that no teacher trained on")
+parser.add_argument("--out", type=Path, default=Path("runs/student"))
+parser.add_argument("--preset", default="tiny", choices=models.PRESETS)
+parser.add_argument("--epochs", type=int, help="default: by the corpus's size")
+options = parser.parse_args()
+
+training.tune_process()
+teacher = models.load(options.teachers[0])
+languages = {"source_language": teacher.source_language, "target_language": teacher.target_language}
+pairs = list(corpus.prepare([options.data], **languages))
+valid = corpus.read_pairs(*options.valid, **languages)
+
+translator = Translator([teacher, *options.teachers[1:]])
+sources = list(dict.fromkeys(source for source, _ in pairs))
+print(f"the teacher translates {len(sources):,} sentences", flush=True)
+pairs += zip(sources, translator.translate(sources), strict=True)
+
+size = len(teacher.vocabulary)
+settings = training.Settings(
+    options.preset, epochs=options.epochs, vocabulary_size=size, **languages
+)
+student = training.train(pairs, options.out, valid, settings)
+
+sources, references = zip(*valid, strict=True)
+report = export.to_tflite(student, options.out / "model.tflite", sentences=sources)
+print(report)
+for name, model in {"teacher": translator, "student": Translator(report.path)}.items():
+    scores = runtime.quality(model.translate(sources), references)
+    print(f"{name}: validation BLEU {scores['bleu']:.1f}, chrF {scores['chrf']:.1f}")
