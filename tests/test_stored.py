@@ -1,12 +1,13 @@
 """What a released version stored must open in every later one. Never regenerate these files."""
 
+import dataclasses
 import json
 import shutil
 from pathlib import Path
 
 import pytest
 
-from keras_nmt import Translator, training
+from keras_nmt import InputError, Translator, training
 
 FORMATS = sorted((Path(__file__).parent / "stored").glob("format-*"))
 
@@ -24,6 +25,8 @@ def test_a_stored_run_resumes(folder, tmp_path, capsys):
     stored = json.loads((run / "run.json").read_text())["run"]
     settings = training.Settings(**{key: x for key, x in stored.items() if " " not in key})
     pairs = [tuple(line.split("\t")) for line in (folder / "pairs.tsv").read_text().splitlines()]
+    with pytest.raises(InputError, match=r"consistency was 0\.0"):
+        training.train(pairs, run, pairs[:9], dataclasses.replace(settings, consistency=1.0))
     training.train(pairs, run, pairs[:9], settings)
     assert "resuming" in capsys.readouterr().err
     assert json.loads((run / "run.json").read_text())["finished"]

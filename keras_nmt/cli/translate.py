@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from keras_nmt.cli.options import add_models, add_output, output_stream
-from keras_nmt.corpus import line_batches, read_lines
+from keras_nmt.corpus.lines import line_batches, read_lines
 from keras_nmt.errors import InputError, check_count
 from keras_nmt.files import is_draft, keep_partial
 from keras_nmt.formats import DEFAULT_BEAM

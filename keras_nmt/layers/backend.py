@@ -13,7 +13,7 @@ Shape = Sequence[int | None]
 if keras.config.backend() == "tensorflow":
     import tensorflow as tf
 
-    from keras_nmt.layers.lean_gradients import lean_gradients
+    from keras_nmt.layers.lean_gradients import make_lean
 elif keras.config.backend() == "jax":
     import jax
 else:
@@ -43,8 +43,9 @@ def scan(
         return tf.TensorArray(dtype, length, element_shape=shape, clear_after_read=False)
 
     def body(time: Tensor, carried: Nest, outputs: Nest) -> Nest:
-        with lean_gradients():
-            new, output = step(carried, tf.nest.map_structure(lambda x: x.read(time), slices))
+        new, output = step(carried, tf.nest.map_structure(lambda x: x.read(time), slices))
+        if tf.is_symbolic_tensor(time):
+            make_lean(time.graph)
         outputs = tf.nest.map_structure(lambda x, y: x.write(time, y), outputs, output)
         return time + 1, _shaped_like(new, carried), outputs
 

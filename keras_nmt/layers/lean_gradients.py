@@ -9,7 +9,6 @@ from collections.abc import Callable
 from typing import Any
 
 import tensorflow as tf
-from tensorflow.python.framework.ops import _gradient_registry
 
 _GRADIENTS: dict[str, Callable[[tf.Operation, tf.Tensor], list[Any]]] = {
     "AddV2": lambda op, upstream: [upstream, upstream],
@@ -23,16 +22,15 @@ _GRADIENTS: dict[str, Callable[[tf.Operation, tf.Tensor], list[Any]]] = {
 }
 
 
-def lean_gradients() -> Any:
-    """A context whose operators get these gradients."""
-    names = {name: f"KerasNmt{name}" for name in _GRADIENTS}
-    return tf.compat.v1.get_default_graph().gradient_override_map(names)
+def make_lean(body: tf.Graph) -> None:
+    """Gives them to a loop's operators. `gradient_override_map` would break saving the graph."""
+    for op in body.get_operations():
+        if op.type in _GRADIENTS and op.outputs[0].shape.rank is not None:
+            op._gradient_function = _gradient
 
 
 def _gradient(op: tf.Operation, upstream: tf.Tensor) -> Any:
     result = op.outputs[0].shape
-    if result.rank is None:
-        return _gradient_registry.lookup(op.type)(op, upstream)
     gradients = zip(_GRADIENTS[op.type](op, upstream), op.inputs, strict=True)
     return [x if x is None else _summed_back(x, result, operand.shape) for x, operand in gradients]
 
@@ -42,7 +40,3 @@ def _summed_back(gradient: tf.Tensor, result: tf.TensorShape, operand: tf.Tensor
     if ones := [k for k, size in enumerate(operand, added) if size == 1 and result[k] != 1]:
         gradient = tf.reduce_sum(gradient, ones, keepdims=True)
     return tf.reduce_sum(gradient, list(range(added))) if added else gradient
-
-
-for _name in _GRADIENTS:
-    tf.RegisterGradient(f"KerasNmt{_name}")(_gradient)

@@ -38,13 +38,13 @@ class Projection(Layer):
         if self.use_bias:
             self.bias = self.add_weight((self.units,), "zeros", name="bias")
 
-    def call(self, inputs: Tensor) -> Tensor:
+    def call(self, inputs: Tensor, training: bool = False) -> Tensor:
         product = ops.matmul(flatten_rows(inputs), self.kernel)
         if self.layer_norm:
-            wide = (
-                ops.cast(x, "float32") for x in (product, self.gain)
-            )  # Squares overflow float16.
-            product = ops.cast(_normalize(*wide), product.dtype)
+            wide = [ops.cast(x, "float32") for x in (product, self.gain)]  # For float16's sake.
+            # Exports are smaller and faster without a gradient of their own.
+            normal = ops.custom_gradient(_normalize)(*wide) if training else _normalize(*wide)[0]
+            product = ops.cast(normal, product.dtype)
         if self.use_bias:
             product = product + self.bias
         return restore_rows(product, inputs)
@@ -60,9 +60,8 @@ def projection(owner: Layer, name: str, input_dim: Any, units: int, **options: A
     return layer
 
 
-@ops.custom_gradient
 def _normalize(rows: Tensor, gain: Tensor) -> Any:
-    """Written out, the gradient takes half as many passes over the rows as derived."""
+    """Layer norm and its gradient, which takes half as many passes as a derived one."""
     centred = rows - ops.mean(rows, axis=-1, keepdims=True)
     scale = ops.rsqrt(ops.mean(ops.square(centred), axis=-1, keepdims=True) + EPSILON)
     unit = centred * scale

@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 from collections.abc import Iterable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ import filelock
 from keras_nmt.errors import InputError
 from keras_nmt.files import PathLike, remove_leftovers, staged
 from keras_nmt.formats import FORMAT_VERSION, MODEL_FILE, check_format
+from keras_nmt.training.settings import Settings
 
 
 def fingerprint(pairs: Iterable[tuple[str, str]]) -> str:
@@ -45,10 +47,11 @@ class RunFolder:
         if not (self.model.exists() or any(self.checkpoints.glob("checkpoint-*"))):
             self._write({"format_version": FORMAT_VERSION, "run": identity, **choices})
         record = self._read()
+        stored = asdict(Settings()) | record["run"]  # A setting may be newer than the run.
         differences = [
-            f"{key} was {record['run'][key]}, now {value}"
+            f"{key} was {stored[key]}, now {value}"
             for key, value in identity.items()
-            if record["run"].get(key, value) != value
+            if stored[key] != value
         ]
         if differences:
             raise InputError(

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from support import array, sentences, small_model
 
-from keras_nmt import models
+from keras_nmt import layers, models
 
 BATCH = {"source": sentences([5, 2, 3]), "target": sentences([2, 4, 1], seed=1)}
 
@@ -38,6 +38,22 @@ def test_every_weight_has_the_gradient_that_finite_differences_give():
             losses.append(model.evaluate(BATCH, verbose=0) if sign else None)
         wanted = pytest.approx((losses[0] - losses[1]) / 2, rel=0.01, abs=1e-6)
         assert (gradient * step).sum() == wanted, weight.path
+
+
+@pytest.mark.skipif(keras.config.backend() != "tensorflow", reason="JAX knows every shape")
+def test_a_loops_gradient_asks_for_no_shapes_at_run_time():
+    import tensorflow as tf
+
+    encoder = layers.RecurrentStack(4)
+    encoder.build((None, None, 3))
+
+    @tf.function(input_signature=[tf.TensorSpec([None, None, 3])], autograph=False)
+    def gradient(inputs):
+        return tf.gradients(encoder(inputs, mask=inputs[..., 0] > 0, training=True), inputs)
+
+    loops = gradient.get_concrete_function().graph.as_graph_def().library.function
+    operators = {node.op for loop in loops for node in loop.node_def}
+    assert "TanhGrad" in operators and not operators & {"BroadcastGradientArgs", "RsqrtGrad"}
 
 
 def test_accumulating_two_batches_is_one_update_on_both():

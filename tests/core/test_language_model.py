@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from support import array, perturbed, sentences
 
-from keras_nmt import layers, models
+from keras_nmt import InputError, layers, models
 from keras_nmt.search import Sampling, Scorer, Search
 
 BODIES = {
@@ -57,3 +57,10 @@ def test_a_context_vector_decides_what_is_said():
     model.fit(data, epochs=40, verbose=0)
     found = Search(model, beam=2, max_length=5)(data["context"])
     np.testing.assert_array_equal(found.ids[:, 0], data["target"])
+
+
+def test_a_second_pass_over_running_text_is_refused():
+    model = models.LanguageModel(12, 6, layers.RecurrentStack(6))
+    model.compile(loss=models.TokenCrossEntropy(consistency=1.0))
+    with pytest.raises(InputError, match="running text"):
+        model.train_on_batch({"target": sentences([3]), "continues": np.array([False])})

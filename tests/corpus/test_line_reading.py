@@ -7,7 +7,7 @@ import random
 
 import pytest
 
-from keras_nmt.corpus import LONGEST_LINE, line_batches, read_lines
+from keras_nmt.corpus.lines import LONGEST_LINE, line_batches, read_lines
 from keras_nmt.errors import InputError
 
 
