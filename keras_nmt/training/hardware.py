@@ -17,7 +17,9 @@ _CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 1100, 8192
 
 
 def tune_process() -> None:
-    """Call before TensorFlow first computes; later, the threads stay as they are."""
+    """Call before TensorFlow first computes; later, its threads and allocator stay."""
+    # Aligned tensors fragment malloc's heap, until it takes a tenth of a long run's time.
+    os.environ.setdefault("TF_CPU_ALLOCATOR_USE_BFC", "true")
     if platform.libc_ver()[0] == "glibc":
         # Otherwise every update hands its large tensors back to the kernel and faults them in anew.
         mallopt = ctypes.CDLL(None).mallopt
