@@ -17,7 +17,11 @@ parser.add_argument(
 )
 parser.add_argument("--valid", nargs="+", required=True, help="pairs that no teacher trained on")
 parser.add_argument("--out", type=Path, default=Path("runs/student"))
-parser.add_argument("--preset", default="tiny", choices=models.PRESETS)
+start = parser.add_mutually_exclusive_group()
+start.add_argument("--preset", default="tiny", choices=models.PRESETS)
+start.add_argument(
+    "--init-from", metavar="MODEL", help="teach a trained model instead of a new one"
+)
 parser.add_argument("--epochs", type=int, help="default: by the corpus's size")
 options = parser.parse_args()
 
@@ -32,10 +36,11 @@ sources = list(dict.fromkeys(source for source, _ in pairs))
 print(f"the teacher translates {len(sources):,} sentences", flush=True)
 pairs += zip(sources, translator.translate(sources), strict=True)
 
-size = len(teacher.vocabulary)
-settings = training.Settings(
-    options.preset, epochs=options.epochs, vocabulary_size=size, **languages
-)
+if options.init_from:
+    shape = {"init_from": options.init_from, "learning_rate": 1.5e-3}
+else:
+    shape = {"preset": options.preset, "vocabulary_size": len(teacher.vocabulary)}
+settings = training.Settings(epochs=options.epochs, **shape, **languages)
 student = training.train(pairs, options.out, valid, settings)
 
 sources, references = zip(*valid, strict=True)

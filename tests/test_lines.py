@@ -99,7 +99,9 @@ def test_numbers_and_names_are_masked_only_once_the_model_has_lost_them():
     line = "Zbigniew has 12 bags"
     assert translate(line) == (line, [line])
     found, seen = translate(line, lambda sentence: sentence.replace("12", "21"))
-    assert (found, seen[1]) == (line, f"{PLACEHOLDERS[0]} has {PLACEHOLDERS[1]} bags")
+    assert (found, seen[1]) == (line, f"Zbigniew has {PLACEHOLDERS[0]} bags")
+    found, seen = translate(line, lambda sentence: sentence.replace("Zbigniew ", ""))
+    assert (found, seen[1]) == (line, f"{PLACEHOLDERS[0]} has 12 bags")
 
 
 def test_a_dropped_span_goes_back_where_it_belongs():

@@ -1,8 +1,6 @@
 """Putting spans back into a translation, each exactly once."""
 
 import re
-from collections import Counter
-from typing import Any
 
 from keras_nmt.text.characters import PLACEHOLDERS
 from keras_nmt.text.spans import DIGIT, MARK, NUMBER, Place, Span
@@ -31,24 +29,23 @@ def with_room(source: str, spans: list[Span]) -> str:
 
 
 def lost_places(original: str, source: str, target: str, vocabulary: Vocabulary) -> list[Place]:
-    """Nothing if `target` has each number and name of `source` as often as it does; else all.
+    """The numbers and names that `target` does not have as often as `source` does.
 
     Other numbers may be right, as "May" is 5月. `original` is `source` in the user's case.
     """
     numbers = [found.span() for found in NUMBER.finditer(source)] if DIGIT.search(source) else []
     names = vocabulary.translated_words.names(source)
-    if not (numbers or names):
-        return []
-    if all(_as_often(pattern, source, target) for pattern in (NUMBER, _FIGURE)) and all(
-        _mentions(source[a:b], target) == _mentions(source[a:b], source) for a, b in names
-    ):
-        return []
+    lost = {a for a, b in numbers if not _as_often(source[a:b], source, target)}
+    lost |= {
+        a for a, b in names if _mentions(source[a:b], target) != _mentions(source[a:b], source)
+    }
     merged: list[tuple[int, int]] = []
-    for start, end in sorted(numbers + names):  # A list or a full name is one span.
+    for start, end in sorted(numbers + names) if lost else []:  # A list or a full name is one span.
         if merged and source[merged[-1][1] : start] in ("", " ", ", ", "-"):
             start = merged.pop()[0]
         merged.append((start, end))
-    return [(start, end, Span("word", original[start:end])) for start, end in merged]
+    wanted = ((a, b) for a, b in merged if any(a <= start < b for start in lost))
+    return [(start, end, Span("word", original[start:end])) for start, end in wanted]
 
 
 def _mentions(name: str, text: str) -> list[bool]:
@@ -56,9 +53,12 @@ def _mentions(name: str, text: str) -> list[bool]:
     return sorted(not after.removeprefix("s")[:1].islower() for after in text.split(name)[1:])
 
 
-def _as_often(pattern: Any, source: str, target: str) -> bool:
-    found = Counter(pattern.findall(target))
-    return all(found[each] == count for each, count in Counter(pattern.findall(source)).items())
+def _as_often(number: str, source: str, target: str) -> bool:
+    return all(
+        pattern.findall(target).count(each) == pattern.findall(source).count(each)
+        for pattern, parts in ((NUMBER, [number]), (_FIGURE, _FIGURE.findall(number)))
+        for each in parts
+    )
 
 
 def restore(source: str, target: str, spans: list[Span]) -> str:
