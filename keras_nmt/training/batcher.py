@@ -12,7 +12,7 @@ from keras_nmt.text.vocabulary import END, PAD, UNKNOWN, Vocabulary, pad
 from keras_nmt.training.encoded import SIDES, EncodedCorpus
 from keras_nmt.training.rehearsal import Rehearsal
 
-MAXI_BATCH = 200  # Mini-batches sorted together.
+MAXI_BATCH = 4000  # Mini-batches sorted together: so many that sources are of one length too.
 
 
 class Shape(NamedTuple):
