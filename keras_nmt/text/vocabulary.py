@@ -21,7 +21,7 @@ _RESERVED = 3 + len(PLACEHOLDERS) + 256
 _BYTE_LOG_PROB = -20.0
 _UNFIT = re.compile("[\0-\x1f\x85\u2028\u2029\ufffd]|<unk>")
 _SAMPLE_BYTES = 20_000_000  # Enough to learn from, and it bounds time and memory.
-_LARGEST_AUTOMATIC = 16_000
+_SMALLEST_AUTOMATIC, _LARGEST_AUTOMATIC, _SIZE_STEP = 500, 16_000, 250
 #: Older vocabularies end in protobuf field 200: its key, its size, a list, the list's size, a mark.
 _LIST_KEY, _LIST_MARK, _SIZE_BYTES = b"\xc2\x0c", b"words", 4
 
@@ -73,9 +73,7 @@ class Vocabulary:
         sample = [side[:4096] for row in kept for side in map(normalize, row) if side]
         if not sample:
             raise InputError("there is no text to learn a vocabulary from")
-        if size is None:
-            size = min(250 * max(2, round(2 * total_bytes**0.5 / 250)), _LARGEST_AUTOMATIC)
-        size = check_count("vocabulary_size", size)
+        size = check_count("vocabulary_size", suitable_size(total_bytes) if size is None else size)
         alphabet = set(itertools.chain.from_iterable(sample))
         # However rare they are, names need these. A word with any other rare letter is a span.
         letters = "".join(sorted(alphabet.intersection(string.ascii_letters)))
@@ -207,6 +205,12 @@ class Vocabulary:
             UNKNOWN,
             *filter(self.processor.is_control, range(UNKNOWN + 1, len(self))),
         ]
+
+
+def suitable_size(text_bytes: float) -> int:
+    """How many pieces suit so much text: twice the root of its size."""
+    rounded = _SIZE_STEP * round(2 * text_bytes**0.5 / _SIZE_STEP)
+    return int(np.clip(rounded, _SMALLEST_AUTOMATIC, _LARGEST_AUTOMATIC))
 
 
 def pad(rows: Sequence[Sequence[int]], multiple: int = 1) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The work of a run that has its folder: vocabularies, batches, callbacks and `fit`."""
 
+import json
 import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +13,7 @@ from keras_nmt.backend.cluster import Cluster
 from keras_nmt.backend.feeding import Dataset
 from keras_nmt.corpus import Pairs
 from keras_nmt.formats import SOURCE_PIECES
+from keras_nmt.presets import Sections
 from keras_nmt.training import hardware
 from keras_nmt.training.batching import make_batches
 from keras_nmt.training.building import compiled_copy, new_model
@@ -51,6 +53,8 @@ def fit(
     """Trains a copy of `start`, or else a new model, and leaves the best in the folder."""
     settings = run.settings
     if start is None:
+        if run.record.architecture:
+            _log.info(f"the run adapts the preset: {_in_short(settings.architecture)}")
         source, target = learn_vocabularies(pairs, settings, run.folder, run.cluster)
         with run.cluster.scope():
             start = new_model(settings, target, source)
@@ -82,6 +86,15 @@ def _batches(run: Run, corpus: EncodedCorpus, rehearsal: Rehearsal | None) -> Da
         seed=run.settings.seed,
         subword_sampling=run.settings.subword_sampling,
         rehearsal=rehearsal,
+    )
+
+
+def _in_short(architecture: Sections) -> str:
+    """As the settings' file would have it."""
+    return ", ".join(
+        f"{section}.{key} = {json.dumps(value)}"
+        for section, values in architecture.items()
+        for key, value in values.items()
     )
 
 

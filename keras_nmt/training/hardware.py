@@ -18,6 +18,8 @@ _MMAP_BYTES, _TRIM_BYTES = 1 << 25, 1 << 30
 _AMPERE = 8  # Its major compute capability.
 _BUCKETS = 8
 _CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 1100, 8192
+#: Of both sides' text, for the default preset. A core's is measured, and a GPU's is a guess.
+_CORE_BYTES_PER_MINUTE, _GPU_BYTES_PER_MINUTE = 0.7e6, 100e6
 _DRIVER_SECONDS = 10
 _CUDA_INSTALL = 'pip install "jax[cuda13]"' if ON_JAX else 'pip install ".[gpu]"'
 
@@ -52,6 +54,11 @@ def default_precision() -> str:
 
 def most_batch_tokens() -> int:
     return _GPU_BATCH_TOKENS * len(gpus()) or _CPU_BATCH_TOKENS
+
+
+def bytes_per_minute() -> float:
+    """Roughly how much text a run gets through. It times nothing, so a run can be repeated."""
+    return _GPU_BYTES_PER_MINUTE * len(gpus()) or _CORE_BYTES_PER_MINUTE * core_count()
 
 
 def report(devices: int, precision: str) -> None:

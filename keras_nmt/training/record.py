@@ -26,7 +26,7 @@ class RunRecord:
     buckets: int | None
     batch_tokens: int
     finished: bool = False
-    #: What the preset was when the run began, where that differs. The settings come on top.
+    #: How the run's model differs from today's preset. The settings come on top.
     architecture: Sections = field(default_factory=dict)
 
     @classmethod

@@ -16,6 +16,7 @@ from keras_nmt.files import PathLike
 from keras_nmt.presets import merged
 from keras_nmt.runtime.loading import kind_of
 from keras_nmt.training import hardware
+from keras_nmt.training.budget import Sizing, sizing
 from keras_nmt.training.building import seeded
 from keras_nmt.training.defaults import chosen_settings
 from keras_nmt.training.direction import direction
@@ -65,6 +66,9 @@ def train(
         with seeded(settings.seed):
             model = _translation_model(settings.init_from)
     chosen = chosen_settings(settings, pairs, model)
+    sized = sizing(settings, pairs) if is_new else Sizing({}, None)
+    if is_new and settings.vocabulary_size is None:
+        chosen["vocabulary_size"] = sized.vocabulary_size
     wanted = RunRecord(
         data=fingerprint(pairs),
         validation_data=fingerprint(valid) if valid else None,
@@ -72,6 +76,7 @@ def train(
         model=own_architecture,
         buckets=hardware.default_buckets(),
         batch_tokens=hardware.most_batch_tokens(),
+        architecture=sized.architecture,
     )
     try:
         stored = cluster.chief_value(lambda: folder.claim(wanted, list(chosen)).to_stored())
