@@ -60,9 +60,9 @@ class Choices(NamedTuple):
 
     width: int = 256
     rate: float = 0.002
-    dropout: float = 0.1
+    dropout: float = 0.0
     batch_tokens: int = 1100
-    vocabulary_size: int = 8000
+    vocabulary_size: int = 4000
     #: Its default. Its "mlp", which is Bahdanau's, projects the whole source anew at every step.
     attention: str = "general"
 
@@ -84,6 +84,7 @@ def speed(
     """
     choices = Choices(
         width=_width(parameters, vocabulary_size, attention),
+        dropout=0.1,
         batch_tokens=batch_tokens,
         vocabulary_size=vocabulary_size,
         attention=attention,
