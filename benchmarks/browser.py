@@ -57,7 +57,7 @@ def missing() -> list[str]:
         "Chromium (on PATH, or named by CHROMIUM)": chromium(),
         "Node.js": shutil.which("node"),
         "npm ci --prefix export/web": (WEB / "node_modules").is_dir(),
-        "pip install playwright": importlib.util.find_spec("playwright"),
+        'pip install ".[dev]"': importlib.util.find_spec("playwright"),
     }
     return [name for name, found in needs.items() if not found]
 

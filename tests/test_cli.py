@@ -35,6 +35,7 @@ def test_train_stops_when_its_minutes_are_up_and_is_quiet(files, tmp_path):
     done = python("-m", "keras_nmt", "train", *arguments, "--source-lang", "en", text=True)
     assert (done.returncode, done.stdout) == (0, ""), done.stderr
     assert all(text in done.stderr for text in ("190 pairs", "100%", "perplexity", "BLEU"))
+    assert "made only one update" in done.stderr
     assert "oneDNN" not in done.stderr and "WARNING" not in done.stderr
     assert models.load(tmp_path / "run").source_language == "en"
     assert (tmp_path / "run" / "history.csv").read_text().splitlines()[-1].startswith("1,1,")

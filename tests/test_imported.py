@@ -62,7 +62,8 @@ def test_info_and_the_translator_give_the_same_facts(cli, runtime, request):
         assert facts[name] == getattr(translator, name)
     assert facts["parameters"] == models.load(request.getfixturevalue("folder")).count_params()
     assert "BidirectionalEncoder(units=96" in translator.architecture
-    assert "licence          not stated\n" in cli("info", path)[1]
+    printed = cli("info", path)[1]
+    assert "licence          not stated\n" in printed and "protects text    yes\n" in printed
 
 
 def test_every_command_takes_an_imported_model(cli, tmp_path):

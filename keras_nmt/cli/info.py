@@ -24,7 +24,12 @@ def run(options: argparse.Namespace) -> None:
         print(json.dumps(facts))
         return
     for name, value in facts.items():
-        shown = f"{value:,}" if isinstance(value, int) else value or "not stated"
         # A file from elsewhere must not drive the terminal.
-        printable = "".join(filter(str.isprintable, str(shown)))
+        printable = "".join(filter(str.isprintable, _shown(value)))
         print(f"{name.replace('_', ' '):16} {printable}")
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:,}" if isinstance(value, int) else str(value or "not stated")

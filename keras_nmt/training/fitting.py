@@ -139,6 +139,8 @@ def _fit_with_callbacks(
     finally:  # After an error `fit` tells no callback, and the bar would run into the message.
         progress.on_train_end()
         validation.on_train_end()
+    if settings.minutes and pace.state["step"] == 1:
+        _log.warning("preparing used up the run's minutes, so it made only one update")
     first, best = validation.first, validation.best
     if not first["step"] and best["step"]:
         _log.info(f"validation BLEU went from {first['val_bleu']:.1f} to {best['val_bleu']:.1f}")
