@@ -33,12 +33,17 @@ def load_engine():
     return engine
 
 
+def absolute(path):
+    return str(Path(path).absolute())
+
+
 class Bergamot:
     def __init__(self, model, source_vocabulary, target_vocabulary, shortlist, settings, workers=1):
+        # It would look for a relative path beside its configuration.
         files = {
-            "models": [model],
-            "vocabs": [source_vocabulary, target_vocabulary],
-            "shortlist": [shortlist, False],
+            "models": [absolute(model)],
+            "vocabs": [absolute(source_vocabulary), absolute(target_vocabulary)],
+            "shortlist": [absolute(shortlist), False],
         }
         self.engine = load_engine()
         self.service = self.engine.Service(self.engine.ServiceConfig(numWorkers=workers))
