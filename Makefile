@@ -5,8 +5,9 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 
 PYTEST = KERAS_BACKEND=tensorflow $(BIN)/pytest -q
-TEST_PARTS = test-rest test-jax test-runs test-core test-exports
-CORE = tests/core tests/corpus tests/documents tests/pretrained
+TEST_PARTS = test-rest test-jax test-exports test-core test-runs test-formats
+CORE = tests/core
+FORMATS = tests/corpus tests/documents tests/pretrained
 EXPORTS = tests/test_architectures.py tests/test_protection.py
 RUNS = tests/test_distributed.py tests/test_resume.py tests/test_divergence.py
 
@@ -20,7 +21,7 @@ test: $(VENV)/.installed-dev
 	$(MAKE) --no-print-directory -j2 $(TEST_PARTS)
 
 test-rest:
-	$(PYTEST) $(addprefix --ignore ,$(CORE) $(EXPORTS) $(RUNS))
+	$(PYTEST) $(addprefix --ignore ,$(CORE) $(FORMATS) $(EXPORTS) $(RUNS))
 
 test-jax:
 	KERAS_BACKEND=jax $(BIN)/pytest -q tests/core --ignore tests/core/test_vocabulary.py
@@ -30,6 +31,9 @@ test-runs:
 
 test-core:
 	$(PYTEST) $(CORE)
+
+test-formats:
+	$(PYTEST) $(FORMATS)
 
 test-exports:
 	$(PYTEST) $(EXPORTS)

@@ -77,7 +77,8 @@ for path in list(pathlib.Path().glob("*.keras")):
     np.save(path.stem, model(dict(np.load("batch.npz"))))
     model.save(f"jax-{path}")
 """
-    done = python("-c", script, cwd=tmp_path, env=os.environ | {"KERAS_BACKEND": "jax"})
+    on_jax = {"KERAS_BACKEND": "jax", "JAX_DISABLE_MOST_OPTIMIZATIONS": "1"}  # As in conftest.py.
+    done = python("-c", script, cwd=tmp_path, env=os.environ | on_jax)
     assert done.returncode == 0, done.stderr
     for name, logits in expected.items():
         np.testing.assert_allclose(np.load(tmp_path / f"{name}.npy"), logits, atol=1e-4)
